@@ -19,7 +19,7 @@ from torch.nn.functional import cross_entropy as torch_cross_entropy
 
 from benchmarks import torch_peers
 from benchmarks.cases import Race, Runner, case
-from benchmarks.data import N_EXAMPLES, digits
+from benchmarks.data import N_EXAMPLES, digits, n_lit
 from benchmarks.floor import matrix_products
 from companion import BilinearClassifier, LinearClassifier, TrainingWarning
 from companion.factors import from_factors, product_penalty
@@ -64,7 +64,7 @@ def _race_to_objective(
         partial(_fit, model.set_params(max_iter=steps[hardest]), X, y), objective
     )
     # Two products for each of our steps, on blocks that stay in cache.
-    (T, D), K = X.shape, len(model.coef_)
+    T, D, K = len(X), n_lit(X), len(model.coef_)
     n_blocks = math.ceil(X.size / BLOCK_SIZE)
     shapes = [(T // n_blocks, D, K), (K, T // n_blocks, D)]
     floor = matrix_products(X.dtype.name, shapes, n_blocks * steps[hardest])

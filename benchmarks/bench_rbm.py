@@ -9,7 +9,7 @@ from sklearn.neural_network import BernoulliRBM
 from torch.nn.functional import softplus
 
 from benchmarks.cases import Race, Runner, case
-from benchmarks.data import digits
+from benchmarks.data import digits, n_lit
 from benchmarks.floor import matrix_products
 from benchmarks.torch_peers import minibatches
 from companion import RBM, TrainingWarning, annealing, gibbs
@@ -90,7 +90,8 @@ def pcd(size: str, dtype: str) -> Race:
     def quality(parameters: list[np.ndarray]) -> float:
         return _pseudo_likelihood(parameters, held_out)
 
-    products = [(2 * BATCH, 784, H), (BATCH, H, 784), (H, 2 * BATCH, 784)]
+    D = n_lit(V)
+    products = [(2 * BATCH, D, H), (BATCH, H, D), (H, 2 * BATCH, D)]
     return Race(
         ours=Runner(ours, quality),
         peers={

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from benchmarks import torch_peers
 from benchmarks.cases import Race, Runner, case
-from benchmarks.data import digits
+from benchmarks.data import digits, n_lit
 from benchmarks.floor import matrix_products
 from companion import PerClassRBMClassifier, RBMClassifier, gibbs
 from companion.rbm_classifiers import fit_offsets
@@ -83,7 +83,7 @@ def label_units_fit(size: str, dtype: str) -> Race:
     (X, y), (H, n_epochs) = digits(size, dtype), WITH_LABELS[size]
     model = RBMClassifier(H, n_epochs=n_epochs, random_state=0)
     accuracy = _accuracy(size, dtype)
-    n_updates = round(n_epochs * len(X) / BATCH)
+    n_updates, n = round(n_epochs * len(X) / BATCH), n_lit(X)
     return Race(
         ours=Runner(lambda: model.fit(X, y).predict, accuracy),
         peers={
@@ -91,7 +91,7 @@ def label_units_fit(size: str, dtype: str) -> Race:
         },
         measure="accuracy",
         tolerance=0.005 if size == "full" else 0.03,
-        floor=matrix_products(dtype, [(H, D, BATCH), (H, BATCH, D)], n_updates),
+        floor=matrix_products(dtype, [(BATCH, n, H), (H, BATCH, n)], n_updates),
     )
 
 
@@ -148,7 +148,8 @@ def per_class_fit(size: str, dtype: str) -> Race:
             c.add_((q0 - q1).sum(dim=0), alpha=step)
         return [W.numpy(), b.numpy(), c.numpy()]
 
-    products = [(H, D, 2 * batch), (batch, H, D), (H, 2 * batch, D)]
+    n = sum(n_lit(X[y == k]) for k in range(K)) // K
+    products = [(2 * batch, n, H), (batch, H, n), (H, 2 * batch, n)]
     return Race(
         ours=Runner(lambda: _per_class(H, n_epochs, X, y).predict, accuracy),
         peers={

@@ -40,3 +40,8 @@ def digits(
     if split == "train":
         X, y = X[: N_EXAMPLES[size]], y[: N_EXAMPLES[size]]
     return (X > 0.5 if binary else X).astype(dtype), y
+
+
+def n_lit(X: np.ndarray) -> int:
+    """Count the pixels that are not always zero: only they need any work."""
+    return int(np.count_nonzero(X.any(axis=0)))

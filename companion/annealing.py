@@ -13,6 +13,7 @@ from .gibbs import (
     gibbs_step,
     visible_means,
 )
+from .thin_products import matmul
 
 _N_STARTS = 400  # of the search for modes
 _N_MODES = 100  # kept in the base
@@ -215,7 +216,7 @@ def anneal(
     log_weights = np.full(n_chains, H * np.log(2) - np.log(M))
     for step in range(n_steps):
         beta, next_beta = step / n_steps, (step + 1) / n_steps
-        fields = V @ stack_T
+        fields = matmul(V, stack_T)
         a, log_q = fields[:, :H] + c, fields[:, H + 1 :] + offsets
         hidden = draw_units(beta * a, rng)
         m = draw_one_of(softmax((1 - beta) * log_q), rng)

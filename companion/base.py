@@ -101,7 +101,8 @@ class Estimator:
     @contextmanager
     def _fitting(self, X: Any) -> Iterator[Array]:
         """Start afresh and yield checked data; a failed fit restores the model."""
-        data = check_array(X)
+        data = check_array(X, finite=False)
+        self._check_values(data)
         before = dict(vars(self))
         for name in before:
             if name.endswith("_"):
@@ -116,16 +117,20 @@ class Estimator:
             self.__dict__ = before
             raise
 
+    def _check_values(self, X: Array, name: str = "X") -> None:
+        """Refuse values that the model cannot take."""
+        check_finite(X, name)
+
     def _check_fitted(self) -> None:
         if not hasattr(self, "n_features_in_"):
             raise NotFittedError(
                 f"This {type(self).__name__} is not fitted yet; call fit first."
             )
 
-    def _check_input(self, X: Any, name: str = "X", *, finite: bool = True) -> Array:
-        """Return new data, refusing any that is laid out unlike the training data."""
+    def _check_input(self, X: Any, name: str = "X") -> Array:
+        """Return new data laid out like the training data; its values are unchecked."""
         self._check_fitted()
-        data = check_array(X, name, finite=finite)
+        data = check_array(X, name, finite=False)
         names, fitted = _column_names(X), list(getattr(self, "feature_names_in_", []))
         if names and fitted and names != fitted:
             raise ValueError(
@@ -145,11 +150,11 @@ class Estimator:
         self, function: Callable[[Array], Array], X: Any, name: str = "X"
     ) -> Array:
         """Check new data, and apply `function` to it a few rows at a time."""
-        data = self._check_input(X, name, finite=False)
+        data = self._check_input(X, name)
         results = []
         for start in range(0, len(data), self._chunk_size):
             chunk = data[start : start + self._chunk_size]
-            check_finite(chunk, name)
+            self._check_values(chunk, name)
             results.append(function(chunk))
         return np.concatenate(results)
 

@@ -5,9 +5,13 @@ Weights `W` have shape (H, D), visible biases `b` shape (D,) and hidden biases
 here checks its input; :class:`~companion.RBM` does.
 """
 
+import math
+
 import numpy as np
 
+from .columns import column_sums
 from .functions import Array, sigmoid, softplus
+from .thin_products import matmul
 
 
 def free_energy(W: Array, b: Array, c: Array, V: Array) -> Array:
@@ -21,7 +25,7 @@ def free_energy(W: Array, b: Array, c: Array, V: Array) -> Array:
 
 def activations(W: Array, c: Array, V: Array) -> Array:
     """Return Wv + c for each row, (T, H). The visible units take `W.T` and `b`."""
-    a = V @ W.T
+    a = matmul(V, W.T)
     a += c
     return a
 
@@ -57,17 +61,19 @@ def draw_units(a: Array, rng: np.random.Generator) -> Array:
     """
     if a.size < 5000:  # too few to repay the extra calls
         return bernoulli(sigmoid(a, out=a), rng)
-    gap = a.reshape(-1)
-    gap *= 0.5
-    np.tanh(gap, out=gap)
-    gap *= 128  # now 256 sigmoid(a) - 128, on the scale of a signed byte
+    flat = a.reshape(-1)
+    level = np.multiply(flat, 0.5, dtype=np.float32)  # enough for one byte
+    np.tanh(level, out=level)
+    level += 1
+    level *= 127.99999  # now just under 256 sigmoid(a)
+    level = level.astype(np.uint8)
     words = rng.integers(2**64, size=a.size // 8 + 1, dtype=np.uint64)
-    gap -= words.view(np.int8)[: a.size]
-    is_on = gap >= 1
-    (ties,) = ((gap > 0) ^ is_on).nonzero()
-    is_on[ties] = rng.random(len(ties)) < gap[ties]
-    gap[:] = is_on
-    return gap.reshape(a.shape)
+    byte = words.view(np.uint8)[: a.size]
+    (ties,) = (byte == level).nonzero()
+    is_on = byte < level
+    is_on[ties] = byte[ties] + rng.random(len(ties)) < 256 * sigmoid(flat[ties])
+    flat[:] = is_on.view(np.uint8)
+    return flat.reshape(a.shape)
 
 
 def gibbs_step(
@@ -83,8 +89,13 @@ def log_odds(V: Array) -> Array:
 
     Half an example of each value keeps them finite where a unit never changes.
     """
-    ones = (np.ones(len(V), V.dtype) @ V).clip(0, len(V)).astype(np.float64)
+    ones = column_sums(V).clip(0, len(V)).astype(np.float64)
     return np.log((ones + 0.5) / (len(V) - ones + 0.5)).astype(V.dtype)
+
+
+def is_ever_on(odds: Array, T: int) -> Array:
+    """Tell from the `log_odds` of T examples which units are not always zero."""
+    return odds > odds.dtype.type(math.log(0.5 / (T + 0.5)) + 1e-5)
 
 
 def statistics(V: Array, Q: Array, weights: Array) -> tuple[Array, Array, Array]:
@@ -109,7 +120,7 @@ def statistics(V: Array, Q: Array, weights: Array) -> tuple[Array, Array, Array]
 
 
 def centred_statistics(
-    V: Array, Q: Array, weights: Array, v_mean: Array, q_mean: Array
+    V: Array, Q: Array, weights: Array, q_mean: Array
 ) -> tuple[Array, Array, Array]:
     """Return the step of `statistics` taken with every unit measured from its mean.
 
@@ -118,13 +129,21 @@ def centred_statistics(
 
     Parameters
     ----------
-    V, Q, weights
+    V : ndarray of shape (T + 1, D)
+        The rows of `statistics`, and below them the visible units' mean.
+    Q, weights
         As in `statistics`. The weights must sum to zero.
-    v_mean, q_mean : ndarray of shapes (D,) and (H,)
+    q_mean : ndarray of shape (H,)
 
     Returns
     -------
     dW, db, dc : ndarray of shapes (H, D), (D,) and (H,)
     """
-    dW, db, dc = statistics(V - v_mean, Q - q_mean, weights)
-    return dW, db - q_mean @ dW, dc - dW @ v_mean
+    # Each row of dW, and db, is a weighted sum of the rows of V. Giving the mean
+    # minus the sum of the other weights subtracts it from every row.
+    shares = np.empty((len(V), len(q_mean) + 1), V.dtype)
+    shares[:-1, :-1] = errors = (Q - q_mean) * weights[:, None]
+    shares[:-1, -1] = weights - errors @ q_mean
+    shares[-1] = -column_sums(shares[:-1])
+    sums = matmul(shares.T, V)
+    return sums[:-1], sums[-1], -shares[-1, :-1] - sums[:-1] @ V[-1]

@@ -10,7 +10,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from . import gibbs, layers
+from .columns import column_sums
 from .functions import Array, cross_entropy, sigmoid, softmax, softplus
+from .thin_products import matmul
 
 #: Past this size of a label weight, a single factor strains float32.
 LARGEST_FACTOR_WEIGHT = 30
@@ -138,7 +140,7 @@ def hybrid_gradient(
     """
     W, _, c, U, d = parameters
     dW, db, dc, dU, dd = out
-    a = (W @ X.T).T  # each unit's examples adjacent in memory
+    a = matmul(W, X.T).T  # quicker than X @ W.T for a wide layer
     a += c
     scores, backward = label_scores(a, U)
     loss, delta = cross_entropy(scores + d, labels)
@@ -161,7 +163,7 @@ def hybrid_gradient(
         X, da = np.concatenate([X, X_model]), errors
         db += weights @ X
     np.matmul(da.T, X, out=dW)
-    da.sum(axis=0, out=dc)
+    dc[:] = column_sums(da)
     return loss
 
 

@@ -16,6 +16,8 @@ from functools import partial
 import numpy as np
 
 from . import functions
+from .columns import column_sums
+from .thin_products import matmul
 
 Backward = Callable[[np.ndarray], tuple]
 Result = tuple[np.ndarray, Backward]
@@ -40,14 +42,14 @@ def affine(
         If False the gradient for x is None. A first layer does not need it, and
         saves a third of its work.
     """
-    a = x @ W.T
+    a = matmul(x, W.T)
     if c is not None:
         a += c
 
     def backward(delta: np.ndarray) -> tuple:
         dx = delta @ W if input_gradient else None
-        dW = delta.T @ x
-        return (dx, dW) if c is None else (dx, dW, delta.sum(axis=0))
+        dW = matmul(delta.T, x)
+        return (dx, dW) if c is None else (dx, dW, column_sums(delta))
 
     return a, backward
 
@@ -63,7 +65,7 @@ def logistic(a: np.ndarray) -> Result:
 
 def relu(a: np.ndarray) -> Result:
     """Compute max(a, 0). The slope at zero is taken to be zero."""
-    h = np.maximum(a, np.zeros_like(a))  # quicker than against a scalar
+    h = np.maximum(a, np.zeros(a.shape, a.dtype))  # quicker than against a scalar
     return h, lambda delta: (delta * (a > 0),)
 
 
@@ -92,8 +94,8 @@ def complementary_basis(a: np.ndarray) -> Result:
     g = np.empty((2, *a.T.shape), np.result_type(a, 1.0)).T  # laid out as by _stack
     on, off = g[..., 0], g[..., 1]
     limit = functions.exp_limit(g)
-    np.negative(a, out=off)
-    np.exp(off.clip(-limit, limit, out=off), out=off)
+    off[...] = a  # a plain copy changes the layout quickest
+    np.exp(np.negative(off, out=off).clip(-limit, limit, out=off), out=off)
     np.divide(1, off + 1, out=on)
     off *= on  # σ(-a) = exp(-a) σ(a): one exponential serves both
 
@@ -161,8 +163,9 @@ def product(g: np.ndarray, U: np.ndarray) -> Result:
     def backward(delta: np.ndarray) -> tuple:
         dfactors = leave_one_out(factors, products, np.repeat(delta.T, R, axis=0))
         dg = u.transpose(0, 2, 1) @ dfactors
-        du = dfactors @ g.transpose(0, 2, 1)
-        return dg.transpose(2, 0, 1), du.transpose(1, 0, 2).reshape(U.shape)
+        dU = np.empty((K * R, H, Q), dfactors.dtype)
+        np.matmul(dfactors, g.transpose(0, 2, 1), out=dU.transpose(1, 0, 2))
+        return dg.transpose(2, 0, 1), dU.reshape(U.shape)
 
     return products.reshape(K, R, -1).sum(axis=1).T, backward
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from .base import Classifier, TrainingWarning, progress
 from .checks import check_choice, check_integer, check_number
+from .columns import column_ranges, is_small, narrow, widen
 from .functions import Array
 from .linear_loss import BLOCK_SIZE, LinearLoss, outlier_limits
 from .optimize import Solution, lbfgs, pack, unpack
@@ -28,7 +29,8 @@ def automatic_alpha(X: Array, *, per_feature: bool = False) -> float | Array:
     -------
     float, or ndarray of shape (D,) if `per_feature`
     """
-    unit = np.ptp(X, axis=0).astype(float)
+    least, most = column_ranges(X)
+    unit = (most - least).astype(float)
     varies = unit > 0
     if not varies.any():
         return 1.0
@@ -157,9 +159,12 @@ class LinearClassifier(LinearScores):
             self.alpha_ = automatic_alpha(rows, per_feature=X.ndim == 2)
         else:
             self.alpha_ = float(self.alpha)
+        kept = np.arange(rows.shape[1])
+        if is_small(X):  # a feature that is always zero keeps a weight of zero
+            rows, kept = narrow(rows, np.asarray(rows.any(axis=0)))
+        ridge = self.alpha_ if isinstance(self.alpha_, float) else self.alpha_[kept]
         loss = LinearLoss(rows, labels, bool(self.fit_intercept))
-        whitening = Whitening(loss.sample, self.alpha_)
-        alpha = np.asarray(self.alpha_, X.dtype)
+        whitening, alpha = Whitening(loss.sample, ridge), np.asarray(ridge, X.dtype)
         K, D = len(loss.prior), rows.shape[1]
         start = [np.zeros((K, D), X.dtype), loss.prior / INTERCEPT_SCALE]
 
@@ -182,6 +187,7 @@ class LinearClassifier(LinearScores):
         self._record(solution)
         U, d = unpack(solution.theta, start)
         W = whitening.weights(U)
-        self._store(W.reshape(K, *X.shape[1:]), d * INTERCEPT_SCALE, loss.centre)
-        self.n_parameters_ = K * (D + bool(self.fit_intercept))
+        self._store(W, d * INTERCEPT_SCALE, loss.centre)
+        self.coef_ = widen(W, kept, X[0].size).reshape(K, *X.shape[1:])
+        self.n_parameters_ = K * (X[0].size + bool(self.fit_intercept))
         return self.history_[-1] - float(np.vdot(alpha * W, W)) / 2

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from .columns import column_bulk
 from .functions import Array, cross_entropy
 
 #: Products with this many entries of X at a time stay in cache: twice as fast.
 BLOCK_SIZE = 100_000
-_SAMPLE_SIZE = 256
 
 
 def outlier_limits(sample: Array, reach: float) -> tuple[Array, Array]:
@@ -21,13 +21,9 @@ def outlier_limits(sample: Array, reach: float) -> tuple[Array, Array]:
     low, high : ndarray of shape (D,)
         Infinite for a column that mostly holds one value, such as a rare pixel.
     """
-    quarter = len(sample) // 4
-    tail = min(1 + len(sample) // 50, quarter)
-    ordered = np.sort(sample, axis=0)
-    low, high = ordered[tail], ordered[-1 - tail]
-    varies = ordered[quarter] < ordered[-1 - quarter]
-    margin = np.where(varies, reach * (high - low), np.inf)
-    return low - margin, high + margin
+    tail = min(1 + len(sample) // 50, len(sample) // 4)
+    low, _, high, width = column_bulk(sample, tail)
+    return low - reach * width, high + reach * width
 
 
 class LinearLoss:
@@ -48,7 +44,7 @@ class LinearLoss:
     ----------
     centre : ndarray of shape (D,)
     sample : ndarray of shape (n, D)
-        A few hundred centred examples.
+        Up to a thousand centred examples.
     prior : ndarray of shape (1,) or (K,)
         The best d when W is zero. Two classes need one score only.
     """
@@ -56,7 +52,9 @@ class LinearLoss:
     def __init__(self, X: Array, labels: Array, fit_intercept: bool) -> None:
         T, D = X.shape
         self.labels, self.fit_intercept = labels, fit_intercept
-        sample = X[np.linspace(0, T - 1, min(T, _SAMPLE_SIZE)).astype(int)]
+        # The dearer a step, the more it pays to know the data well and take fewer.
+        n = min(T, max(T // 10, 256), 1024)
+        sample = X[np.linspace(0, T - 1, n).astype(int)]
         # One wild value must not set the centre or the units of the whole fit.
         sample = sample.clip(*outlier_limits(sample[:: 1 + len(sample) // 32], 300))
         low, high = sample.min(axis=0), sample.max(axis=0)
@@ -70,12 +68,13 @@ class LinearLoss:
         if (np.abs(self.centre) > 4 * (high - low)).any():
             X, self._shift = X - self.centre, np.zeros_like(self.centre)
         self._X = np.ascontiguousarray(X)
-        rows = max(BLOCK_SIZE // D, 32)
-        self._blocks = [slice(start, start + rows) for start in range(0, T, rows)]
 
         logs = np.log(np.bincount(labels))
         prior = logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
         self.prior = (prior * fit_intercept).astype(X.dtype)
+        # A product with one vector copies nothing, so it gains nothing from blocks.
+        rows = max(BLOCK_SIZE // D, 32) if len(prior) > 1 else T
+        self._blocks = [slice(start, start + rows) for start in range(0, T, rows)]
 
     def __call__(self, W: Array, d: Array) -> tuple[float, Array, Array]:
         """Return the loss and its gradients in W (K, D) and in d (K,)."""

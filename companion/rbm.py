@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,10 @@ from .checks import (
     check_number,
     check_unit_interval,
 )
+from .columns import narrow
 from .functions import Array, sigmoid
 from .optimize import count_epochs
+from .rbm_training import with_dark_units
 
 _MAX_RECORDS = 100  # entries of history_
 _N_WATCHED = 100  # examples whose reconstruction error it holds
@@ -56,6 +59,8 @@ class RBM(Estimator):
         Strength of the penalty :math:`\frac12 \|W\|^2` (weight decay).
     centring : bool
         Whether to step with every unit measured from its mean, which learns faster.
+        A visible unit that is zero in all the data then gets no weights, unless the
+        data exceeds 64 MB.
     schedule : {"cosine", "constant"}
         Whether the learning rate falls to zero. The textbook's one-example CD-1
         is ``method="cd", k=1, batch_size=1, centring=False, schedule="constant"``.
@@ -130,9 +135,8 @@ class RBM(Estimator):
         for array, name in zip((W, b, c), "Wbc", strict=True):
             check_finite(array, name)
         rbm = cls(n_hidden=len(c))
-        rbm.W_, rbm.b_, rbm.c_ = W.copy(), b.astype(W.dtype), c.astype(W.dtype)
-        rbm.input_shape_, rbm.n_features_in_ = b.shape, len(b)
-        rbm.n_parameters_, rbm.history_ = W.size + b.size + c.size, []
+        rbm._keep(W.copy(), b.astype(W.dtype), c.astype(W.dtype))
+        rbm.input_shape_, rbm.n_features_in_, rbm.history_ = b.shape, len(b), []
         return rbm
 
     def fit(
@@ -154,25 +158,22 @@ class RBM(Estimator):
         """
         # An overflow is reported once, as divergence, by reconstruction_error.
         with self._fitting(X) as data, np.errstate(over="ignore", invalid="ignore"):
-            V = self._rows(data)
-            rate, n_epochs = self._check_settings(*V.shape)
+            V, T, D = _flat(data), len(data), self.n_features_in_
+            rate, n_epochs = self._check_settings(T, D)
             rng = make_generator(self.random_state)
             odds = gibbs.log_odds(V)
-            parameters = rbm_training.initial_parameters(self.n_hidden, odds, rng)
-            self.W_, self.b_, self.c_ = parameters
-            self.n_parameters_ = sum(array.size for array in parameters)
+            V, kept = narrow(V, gibbs.is_ever_on(odds, T) | (not self.centring))
+            start = rbm_training.initial_parameters(self.n_hidden, odds[kept], rng)
             self.history_: list[float] = []
-            watched = V[rng.permutation(len(V))[:_N_WATCHED]]
-            untrained = min(
-                rbm_training.reconstruction_error(parameters, watched),
-                watched.var(0).mean(),
-            )
-            n_updates = n_epochs * math.ceil(len(V) / self.batch_size)
+            watched = V[rng.permutation(T)[:_N_WATCHED]]
+            error = partial(rbm_training.reconstruction_error, V=watched)
+            untrained = min(error(start), watched.var(axis=0).sum()) / D
+            n_updates = n_epochs * math.ceil(T / self.batch_size)
             n_records = min(n_epochs, math.ceil(n_updates / 20), _MAX_RECORDS)
             epochs = rbm_training.ascend(
-                parameters,
+                start,
                 V,
-                sigmoid(odds),
+                sigmoid(odds[kept]),
                 rng,
                 method=self.method,
                 k=self.k,
@@ -184,17 +185,23 @@ class RBM(Estimator):
                 schedule=self.schedule,
             )
             with progress(self.verbose, n_records, "reconstruction error") as advance:
-                for epoch in epochs:
+                for epoch, (parameters, total_rate) in enumerate(epochs, start=1):
                     if epoch * n_records // n_epochs > len(self.history_):
-                        self.history_.append(
-                            rbm_training.reconstruction_error(parameters, watched)
-                        )
+                        self.history_.append(error(parameters) / D)
+                        self._keep(*with_dark_units(parameters, kept, odds, total_rate))
                         if advance:
                             advance(self.history_[-1])
                         if callback:
                             callback(self)
             self._check_learnt(float(untrained))
         return self
+
+    def _keep(self, W: Array, b: Array, c: Array) -> None:
+        self.W_, self.b_, self.c_ = W, b, c
+        self.n_parameters_ = W.size + b.size + c.size
+
+    def _check_values(self, X: Array, name: str = "X") -> None:
+        check_unit_interval(X, name)
 
     def _check_settings(self, n_examples: int, D: int) -> tuple[float, int]:
         """Return the learning rate and the number of epochs."""
@@ -227,8 +234,8 @@ class RBM(Estimator):
 
     def _rows(self, V: Array, name: str = "X") -> Array:
         """Return visible states or means as rows of shape (T, D)."""
-        check_unit_interval(V, name)
-        return V.reshape(len(V), -1)
+        self._check_values(V, name)
+        return _flat(V)
 
     def _parameters(self, dtype: Any = None) -> tuple[Array, Array, Array]:
         self._check_fitted()
@@ -261,14 +268,12 @@ class RBM(Estimator):
     def free_energy(self, V: Any) -> Array:
         r"""Return :math:`F(v) = -\ln \sum_h e^{-E(v, h)}`, of shape (T,)."""
         return self._in_chunks(
-            lambda V: gibbs.free_energy(*self._parameters(V.dtype), self._rows(V, "V")),
-            V,
-            "V",
+            lambda V: gibbs.free_energy(*self._parameters(V.dtype), _flat(V)), V, "V"
         )
 
     def transform(self, X: Any) -> Array:
         r"""Return the features :math:`p(h_i = 1 \mid v)`, of shape (T, H)."""
-        V = self._rows(self._check_input(X, finite=False))
+        V = self._rows(self._check_input(X))
         W, _, c = self._parameters(V.dtype)
         return gibbs.hidden_means(W, c, V)
 
@@ -431,7 +436,7 @@ class RBM(Estimator):
                     f"V holds {others[0]:g}, but only zeros and ones have a "
                     "probability. Binarise it first, as in V > 0.5."
                 )
-            return -gibbs.free_energy(*parameters, V.reshape(len(V), -1))
+            return -gibbs.free_energy(*parameters, _flat(V))
 
         scores = self._in_chunks(unnormalised, V, "V")
         if log_partition is None:
@@ -467,3 +472,7 @@ class RBM(Estimator):
         tags.transformer_tags = TransformerTags(preserves_dtype=["float64", "float32"])
         tags.input_tags.positive_only = True
         return tags
+
+
+def _flat(V: Array) -> Array:
+    return V.reshape(len(V), -1)

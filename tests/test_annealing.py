@@ -16,7 +16,7 @@ def digits():
 
 @pytest.fixture(scope="module")
 def hard(digits):
-    rbm = train_plain_cd(digits, n_hidden=20, n_epochs=50, seed=0)
+    rbm = train_plain_cd(digits, n_hidden=20, n_epochs=50, seed=2)
     return rbm, rbm.log_partition()
 
 

@@ -71,6 +71,6 @@ def test_centring_is_ascent_in_the_centred_parameters(machine):
         lambda theta: -weights @ gibbs.free_energy(*uncentre(theta), V), theta
     )
     Q = gibbs.hidden_means(W, c, V)
-    step = gibbs.centred_statistics(V, Q, weights, v_mean, q_mean)
+    step = gibbs.centred_statistics(np.vstack([V, v_mean]), Q, weights, q_mean)
     for found, expected in zip(step, uncentre(slope), strict=True):
         np.testing.assert_allclose(found, expected, atol=1e-7)

@@ -162,13 +162,13 @@ def test_running_out_of_steps_is_reported(make):
 
 
 @each_model
-def test_fitting_and_predicting_do_not_copy_the_images(make):
-    X, y = datasets.load_mnist("train")
+def test_fitting_and_predicting_do_not_copy_large_data(make):
+    X, y = (np.repeat(array, 6, axis=0) for array in datasets.load_mnist("train"))
     tracemalloc.start()
     make(tol=0.1).fit(X, y).predict(X)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 0.7 * X.nbytes
+    assert peak < X.nbytes / 3
 
 
 @each_model
@@ -208,3 +208,18 @@ def test_one_wild_value_does_not_silence_its_column(model, wild):
     y = X[:, 0] > 0
     X[0, 0] = wild
     assert model.fit(X, y).score(X, y) > 0.95
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_blank_features_get_no_weight_and_change_nothing(fit_intercept):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 3)) + 1
+    y = X[:, 0] + rng.normal(size=200) > 1
+    padded = np.insert(X, [0, 2], 0, axis=1)
+    model = LinearClassifier(0.01, fit_intercept=fit_intercept).fit(padded, y)
+    peer = LogisticRegression(C=0.5, fit_intercept=fit_intercept, tol=1e-10)
+    peer.fit(padded, y)
+    np.testing.assert_allclose(model.coef_, peer.coef_, atol=1e-4)
+    np.testing.assert_allclose(model.intercept_, peer.intercept_, atol=1e-4)
+    assert not model.coef_[0, [0, 3]].any()
+    assert model.n_parameters_ == 5 + fit_intercept

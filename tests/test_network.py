@@ -190,12 +190,12 @@ def test_bad_input_is_explained():
         Network([np.eye(2)])
 
 
-@pytest.mark.parametrize("first_bias", [True, False])
-def test_a_thin_first_layer_in_blocks_agrees_with_the_plain_layer(first_bias):
+def test_a_thin_first_layer_has_the_plain_scores_and_gradient():
     rng = np.random.default_rng(0)
-    images, labels = rng.normal(size=(128, 784)), rng.integers(3, size=128)
-    network = mlp((784, 20, 3), first_bias=first_bias, random_state=0)
-    plain = Network([layers.flatten, *network.steps])
-    close(network.scores(images), plain.scores(images))
-    found, expected = (n.backpropagate(images, labels)[1] for n in (network, plain))
-    close(pack(found), pack(expected))
+    images, labels = rng.normal(size=(128, 784)), rng.integers(20, size=128)
+    W, c = rng.normal(size=(20, 784)) / 28, rng.normal(size=20)
+    network = Network([(layers.affine, W, c)])
+    close(network.scores(images), images @ W.T + c)
+    errors = (softmax(images @ W.T + c, axis=1) - np.eye(20)[labels]) / 128
+    found = network.backpropagate(images, labels)[1]
+    close(pack(found), pack([errors.T @ images, errors.sum(axis=0)]))

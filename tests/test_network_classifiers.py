@@ -240,3 +240,20 @@ def test_leaving_out_constant_inputs_does_not_change_the_fit():
     expected = build(3, 3, None).fit(Z, y, **settings).scores(Z)
     assert_allclose(model.decision_function(padded), expected, atol=1e-9)
     assert model.n_parameters_ == 38 and not model.filters_[:, 1].any()
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"), [(np.nan, "NaN"), (-np.inf, "infinity"), (np.inf, "infinity")]
+)
+@pytest.mark.parametrize("Model", MODELS)
+def test_a_bad_value_is_refused_even_where_the_weights_are_zero(Model, value, cause):
+    images, labels = datasets.load_mnist()
+    model = Model((20, 8), n_epochs=2, random_state=0).fit(images, labels)
+    assert not model.filters_[:, 0, 0].any()
+    spoilt = images.copy()
+    spoilt[-1, 0, 0] = value
+    for n in (1, 128, len(images)):  # each size takes another route through BLAS
+        with pytest.raises(ValueError, match=cause):
+            model.predict(spoilt[-n:])
+    with pytest.raises(ValueError, match=cause):
+        model.fit(spoilt, labels)

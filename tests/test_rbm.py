@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from contextlib import contextmanager
 from copy import deepcopy
 from unittest.mock import patch
 
@@ -207,8 +208,8 @@ def test_the_callback_sees_each_recorded_model():
 
 
 @brief
-def test_fitting_and_scoring_do_not_copy_the_data(digits):
-    X = np.tile(digits, (4, 1, 1))
+def test_fitting_and_scoring_do_not_copy_large_data(digits):
+    X = np.tile(digits, (6, 1, 1))
     tracemalloc.start()
     RBM(8, k=1, n_epochs=1, random_state=0).fit(X).score(X)
     peak = tracemalloc.get_traced_memory()[1]
@@ -305,9 +306,14 @@ def test_use_before_fit():
 class SquashedRBM(RBM):
     """scikit-learn's checks bring data above 1, which an RBM refuses: clip it."""
 
-    def _rows(self, V, name="X"):
-        check_finite(V, name)
-        return super()._rows(np.minimum(V, 1), name)
+    def _check_values(self, X, name="X"):
+        check_finite(X, name)
+        super()._check_values(np.minimum(X, 1), name)
+
+    @contextmanager
+    def _fitting(self, X):
+        with super()._fitting(X) as data:
+            yield np.minimum(data, 1)
 
     def score_samples(self, V, log_partition=None):
         return super().score_samples(self._check_input(V) > 1, log_partition)

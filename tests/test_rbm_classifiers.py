@@ -1,4 +1,5 @@
 import tracemalloc
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,7 +10,13 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import minmax_scale
 from sklearn.utils.estimator_checks import check_estimator
 
-from companion import PerClassRBMClassifier, RBMClassifier, TrainingWarning, datasets
+from companion import (
+    PerClassRBMClassifier,
+    RBMClassifier,
+    TrainingWarning,
+    columns,
+    datasets,
+)
 from companion.rbm_classifiers import fit_offsets
 from companion.reference import enumeration
 
@@ -192,8 +199,18 @@ def test_prediction_never_holds_every_factor():
 class Squashing:
     """Bring the checks' unbounded data into [0, 1]."""
 
-    def _rows(self, X):
-        return super()._rows(0.5 + 0.5 * X / (2 + np.abs(X)))
+    def _squash(self, X):
+        return 0.5 + 0.5 * X / (2 + np.abs(X))
+
+    def _check_values(self, X, name="X"):
+        with np.errstate(invalid="ignore"):  # infinity becomes NaN, also refused
+            super()._check_values(self._squash(X), name)
+
+    def _fit(self, X, labels):
+        return super()._fit(self._squash(X), labels)
+
+    def _scores(self, X):
+        return super()._scores(self._squash(X))
 
     def __sklearn_tags__(self):
         tags = super().__sklearn_tags__()
@@ -224,3 +241,16 @@ def test_scikit_learn_estimator_checks(model):
         "check_supervised_y_2d": "a column of labels is accepted without a warning",
     }
     check_estimator(model, expected_failed_checks=expected, on_skip=None)
+
+
+def test_leaving_out_blank_inputs_barely_changes_a_classification_rbm():
+    rng = np.random.default_rng(0)
+    X = np.insert(rng.random((400, 4)), [0, 2], 0, axis=1)
+    y = X[:, 1] > X[:, 4]
+    settings = {"n_epochs": 50, "random_state": 0}
+    model = RBMClassifier(5, **settings).fit(X, y)
+    with patch.object(columns, "is_small", return_value=False):
+        whole = RBMClassifier(5, **settings).fit(X, y)
+    assert whole.W_[:, [0, 3]].all() and not model.W_[:, [0, 3]].any()
+    assert_allclose(model.predict_proba(X), whole.predict_proba(X), atol=0.01)
+    assert_allclose(model.b_, whole.b_)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base import Classifier, make_generator
 from ..checks import check_integer
+from ..columns import widen
 from ..functions import Array
 from ..layers import affine, contrast
 from .architectures import bet, mlp, tmlp
@@ -32,6 +33,9 @@ class _TrainedNetwork(Classifier):
 
     def _build(self, D: int, K: int, rng: np.random.Generator) -> Network:
         raise NotImplementedError
+
+    def _check_values(self, X: Array, name: str = "X") -> None:
+        """Leave this to `Rescaled` and the first layer, which read X anyway."""
 
     def _fit(self, X: Array, labels: Array) -> float:
         rng = make_generator(self.random_state)
@@ -266,12 +270,9 @@ def _keep_inputs(W: Parameter, kept: Array) -> None:
 
 
 def _restore_inputs(W: Parameter, kept: Array, D: int) -> None:
-    def widen(narrow: Array) -> Array:
-        wide = np.zeros((len(narrow), D), narrow.dtype)
-        wide[:, kept] = narrow
-        return wide
-
-    W.value, W.centre = widen(W.value), None if W.centre is None else widen(W.centre)
+    W.value = widen(W.value, kept, D)
+    if W.centre is not None:
+        W.centre = widen(W.centre, kept, D)
 
 
 def _sizes(D: int, hidden: Any, K: int) -> tuple[int, ...]:

@@ -14,18 +14,17 @@ from ..checks import (
     as_floats,
     check_array,
     check_choice,
+    check_finite,
     check_integer,
     check_labels,
     check_number,
 )
 from ..functions import Array, cross_entropy
-from ..layers import Backward, Layer, Result, affine
+from ..layers import Backward, Layer, affine
 from .rescaling import Rescaled
 
 #: A layer alone, or a tuple of a layer and its initial weights.
 Step = Layer | tuple
-
-_SMALL_PRODUCT = 15 * 2**16  # multiplications: just under OpenBLAS's million
 
 
 @dataclass
@@ -142,7 +141,7 @@ class Network:
         for depth, layer in enumerate(self.layers):
             weights = [parameter.value for parameter in self.parameters[depth]]
             if depth == 0 and layer is affine:
-                x, backward = _first_affine(x, *weights)
+                x, backward = affine(x, *weights, input_gradient=False)
             else:
                 x, backward = layer(x, *weights)
             yield x, backward
@@ -286,7 +285,7 @@ class Network:
             batch_size=batch_size,
             n_epochs=n_epochs,
             rng=rng,
-            project=self._project,
+            project=self._project if any(p.nonnegative for p in parameters) else None,
             callback=record,
         )
 
@@ -329,8 +328,16 @@ class Network:
         return value, gradient
 
     def _scores(self, X: Array) -> Array:
-        chunks = self._chunks(len(X))
-        return np.concatenate([list(self.forward(X[rows]))[-1][0] for rows in chunks])
+        scores = []
+        for rows in self._chunks(len(X)):
+            outputs = (output for output, _ in self.forward(X[rows]))
+            # A bad input spoils the first layer's output, which is quicker to check.
+            with np.errstate(over="ignore", invalid="ignore"):
+                first = next(outputs)
+                if not math.isfinite(np.vdot(first, first)):
+                    check_finite(X[rows])
+            scores.append([first, *outputs][-1])
+        return np.concatenate(scores)
 
     def _project(self) -> None:
         for parameter in self._all_parameters():
@@ -383,28 +390,6 @@ class Network:
                 "classes. NetworkClassifier takes any labels."
             )
         return X, labels.astype(np.intp)
-
-
-def _first_affine(x: Array, W: Array, c: Array | None = None) -> Result:
-    """Do as `affine`, but give no gradient for the data, which nobody needs.
-
-    OpenBLAS multiplies small matrices without copying them into its own layout.
-    For a thin layer that copy is a third of the work, so we multiply in blocks.
-    """
-    (T, D), H = x.shape, len(W)
-    if H > 32 or T % 32 or x.size * H <= _SMALL_PRODUCT:
-        return affine(x, W, c, input_gradient=False)
-    a = (x.reshape(-1, 32, D) @ W.T).reshape(T, H)
-    if c is not None:
-        a += c
-
-    def backward(delta: Array) -> tuple:
-        dW, width = np.empty(W.shape, a.dtype), max(_SMALL_PRODUCT // a.size, 64)
-        for j in range(0, D, width):
-            np.matmul(delta.T, x[:, j : j + width], out=dW[:, j : j + width])
-        return (None, dW) if c is None else (None, dW, delta.sum(axis=0))
-
-    return a, backward
 
 
 def _new_parameter(weight: Any) -> Parameter:

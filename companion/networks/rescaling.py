@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..columns import column_bulk, column_ranges, is_small, narrow
 from ..functions import Array
 
 _ALL = slice(None)
@@ -39,8 +40,10 @@ class Rescaled:
 
     def __init__(self, X: Array, centre: bool = True, compact: bool = False) -> None:
         self.dtype, self._X = X.dtype, np.ascontiguousarray(X).reshape(len(X), -1)
-        median, spread = _bulk(X)
-        least, most = np.fmin.reduce(self._X), np.fmax.reduce(self._X)
+        least, most = column_ranges(self._X)
+        few = X[:: len(X) // 64 + 1]
+        _, median, _, widths = column_bulk(few, tail=round((len(few) - 1) / 20))
+        median, spread = median.ravel(), _shared(widths)
         low = np.maximum(least, median - 5 * spread)
         high = np.minimum(most, median + 5 * spread)
         is_wild = (least < low).any() or (most > high).any()
@@ -60,11 +63,10 @@ class Rescaled:
         size = float(np.linalg.norm(self._rescale(sample.copy()))) / sample.size**0.5
         self.scale /= max(size, len(X) ** -0.5)  # the sample may miss rare values
         # A large data set is rescaled a batch at a time, so it is never copied.
-        self.kept, self._is_done = np.arange(len(varies)), X.nbytes < 2**26
+        self._is_done = is_small(X)
+        rows, self.kept = narrow(self._X, varies | (not compact))
         if self._is_done:
-            if compact and varies.any():
-                self.kept = np.flatnonzero(varies)
-            self._X = self._rescale(self._X.take(self.kept, axis=1), self.kept)
+            self._X = self._rescale(rows.copy() if rows is self._X else rows, self.kept)
 
     def __len__(self) -> int:
         return len(self._X)
@@ -84,18 +86,6 @@ class Rescaled:
         batch -= self.shift[features]
         batch *= self.scale[features]
         return batch
-
-
-def _bulk(X: Array) -> tuple[Array, Array]:
-    """Estimate each feature's median, and the width of its middle 90 %.
-
-    The width is infinite for a feature that is mostly constant: its rare values are
-    all that it has to say.
-    """
-    ordered = np.sort(X[:: len(X) // 64 + 1], axis=0)
-    places = np.array([0.05, 0.25, 0.5, 0.75, 0.95]) * (len(ordered) - 1)
-    low, first, median, third, high = ordered[places.round().astype(int)]
-    return median.ravel(), _shared(np.where(third > first, high - low, np.inf))
 
 
 def _shared(widths: Array) -> Array:

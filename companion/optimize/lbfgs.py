@@ -154,21 +154,25 @@ def lbfgs(
     memory = _Memory(memory_size, theta)
     while True:
         # An entry pressed against its bound sits this step out.
-        free = 1.0 if lower is None else (theta > lower) | (gradient < 0)
-        usable = gradient * free
+        free = None if lower is None else (theta > lower) | (gradient < 0)
+        usable = _masked(gradient, free)
         if np.abs(usable).max() <= tol:
             return Solution(theta, history, True)
         if len(history) > max_steps:
             return Solution(theta, history, False)
-        direction = memory.direction(usable) * free
+        direction = _masked(memory.direction(usable), free)
         found = line_search(objective, theta, value, gradient, direction, lower=lower)
         if found is None:
             if not memory.count:
                 return Solution(theta, history, True)
             memory = _Memory(memory_size, theta)  # misled, perhaps: go straight down
             continue
-        memory.add(found[0] - theta, (found[2] - gradient) * free)
+        memory.add(found[0] - theta, _masked(found[2] - gradient, free))
         theta, value, gradient = found
         history.append(float(value))
         if callback:
             callback(value)
+
+
+def _masked(vector: Array, free: Array | None) -> Array:
+    return vector if free is None else vector * free

@@ -9,7 +9,7 @@ from ..functions import Array
 
 def pack(arrays: Sequence[Array]) -> Array:
     """Copy arrays of any shapes, end to end, into one new vector."""
-    return np.concatenate([np.ravel(array) for array in arrays])
+    return np.concatenate(arrays, axis=None)
 
 
 def unpack(theta: Array, like: Sequence[Array]) -> list[Array]:

@@ -10,9 +10,9 @@ _CURVATURE = 0.03
 #: An intercept's whitening: its feature is always one.
 INTERCEPT_SCALE = _CURVATURE**-0.5
 
-#: With more features than this, only a few leading directions are flattened.
+#: With more features than this, only the leading directions are flattened: a dozen,
+#: or one for every twenty examples.
 _MOST_FEATURES = 128
-_LEADING_DIRECTIONS = 12
 
 
 class Whitening:
@@ -49,7 +49,7 @@ class Whitening:
             basis = np.eye(D)
             projected = S.astype(float)
         else:
-            leading = S[:: 1 + T // (_LEADING_DIRECTIONS + 1)] @ S.T @ S
+            leading = S[:: min(1 + T // 13, 20)] @ S.T @ S
             basis = np.linalg.qr(leading.T.astype(float))[0]
             projected = (S @ basis.astype(S.dtype)).astype(float)
         hessian = projected.T @ projected + (basis.T * ridge) @ basis

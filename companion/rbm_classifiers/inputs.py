@@ -12,9 +12,8 @@ from ..functions import Array
 class UnitIntervalClassifier(Classifier):
     """A classifier whose inputs are the states or the means of binary units."""
 
-    def _rows(self, X: Array) -> Array:
-        check_unit_interval(X)
-        return X.reshape(len(X), -1)
+    def _check_values(self, X: Array, name: str = "X") -> None:
+        check_unit_interval(X, name)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

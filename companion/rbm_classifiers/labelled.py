@@ -15,9 +15,11 @@ from ..checks import (
     check_integer,
     check_number,
 )
+from ..columns import narrow, widen
 from ..functions import Array, sigmoid
 from ..optimize import adam, count_epochs, pack, unpack
 from ..rbm import RBM
+from ..thin_products import matmul
 from .inputs import UnitIntervalClassifier, is_binary
 
 
@@ -149,7 +151,6 @@ class RBMClassifier(UnitIntervalClassifier):
         return self.W_.copy(), self.c_.copy(), label_units.rbm_to_tmlp(self.U_, self.d_)
 
     def _fit(self, X: Array, labels: Array) -> float:
-        X = self._rows(X)
         weight = check_number(self.generative_weight, "generative_weight")
         weights = {"discriminative": 0.0, "generative": 1.0, "hybrid": weight}
         check_choice(self.objective, "objective", weights)
@@ -163,7 +164,12 @@ class RBMClassifier(UnitIntervalClassifier):
         check_integer(n_epochs, "n_epochs")
         rng = make_generator(self.random_state)
 
-        start = self._start(X, labels, rng)
+        X = X.reshape(len(X), -1)
+        odds = gibbs.log_odds(X)
+        # An input that is always zero matters only to the generative term.
+        X, kept = narrow(X, gibbs.is_ever_on(odds, len(X)) | (weight > 0))
+        start = self._start(odds, labels, rng)
+        start[:2] = start[0].take(kept, axis=1), odds[kept]
         theta = pack(start).astype(X.dtype)
         gradient = np.empty_like(theta)
         parameters, gradients = unpack(theta, start), unpack(gradient, start)
@@ -180,7 +186,7 @@ class RBMClassifier(UnitIntervalClassifier):
         )
 
         def objective(batch: Array) -> tuple[float, Array]:
-            rows = X[batch]
+            rows = X.take(batch, axis=0)  # quicker than indexing
             rows -= centre
             loss = label_units.hybrid_gradient(
                 parameters,
@@ -206,21 +212,24 @@ class RBMClassifier(UnitIntervalClassifier):
                 rng=rng,
                 callback=callback,
             )
-        self._keep(W, b, c - W @ centre, U, d)
+        odds[kept] = b
+        self._keep(widen(W, kept, len(odds)), odds, c - W @ centre, U, d)
         return self.history_[-1]
 
-    def _start(self, X: Array, labels: Array, rng: np.random.Generator) -> list[Array]:
+    def _start(
+        self, odds: Array, labels: Array, rng: np.random.Generator
+    ) -> list[Array]:
         """Start from independent inputs and labels, with hidden units nearly off.
 
         A unit that is rarely on learns a part of one class, which generalises
         better than the features of units that start half on. A narrow layer starts
         with about one unit on, and larger label weights, or it would barely move.
         """
-        H, D = check_integer(self.n_hidden, "n_hidden"), X.shape[1]
-        W = rng.standard_normal((H, D), X.dtype) / math.sqrt(D)
+        H, D = check_integer(self.n_hidden, "n_hidden"), len(odds)
+        W = rng.standard_normal((H, D), odds.dtype) / math.sqrt(D)
         U = rng.normal(scale=np.clip(10 / H, 0.1, 1), size=(H, len(self.classes_)))
         d = np.log(np.bincount(labels) / len(labels))
-        return [W, gibbs.log_odds(X), np.full(H, -min(4, math.log(H))), U, d]
+        return [W, odds, np.full(H, -min(4, math.log(H))), U, d]
 
     def _keep(self, W: Array, *others: Array) -> None:
         self.W_, self.b_, self.c_, self.U_, self.d_ = (
@@ -234,6 +243,6 @@ class RBMClassifier(UnitIntervalClassifier):
         W, c, U, d = (
             np.asarray(array, X.dtype) for array in (self.W_, self.c_, self.U_, self.d_)
         )
-        a = (W @ self._rows(X).T).T
+        a = matmul(W, X.reshape(len(X), -1).T).T
         a += c
         return label_units.label_scores(a, U)[0] + d

@@ -85,7 +85,7 @@ class PerClassRBMClassifier(UnitIntervalClassifier):
         self.verbose = verbose
 
     def _fit(self, X: Array, labels: Array) -> float | None:
-        X = self._rows(X)
+        X = X.reshape(len(X), -1)
         self._check_offsets(X)
         rng = make_generator(self.random_state)
         self.rbms_, held_out = [], []
@@ -184,7 +184,7 @@ class PerClassRBMClassifier(UnitIntervalClassifier):
         return -(products[:K] + softplus(a).sum(axis=1)).T
 
     def _scores(self, X: Array) -> Array:
-        energies = self._free_energies(self._rows(X))
+        energies = self._free_energies(X.reshape(len(X), -1))
         return self.offsets_.astype(X.dtype) - self.inverse_temperature_ * energies
 
 
