@@ -5,16 +5,16 @@ images, chooses alpha on the second, and is scored on the official test images.
 Rows with one seed share their data, so they can be compared in pairs.
 """
 
-from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from companion import BilinearClassifier, LinearClassifier, datasets
+from companion import BilinearClassifier, LinearClassifier
 from companion.functions import Array
 from companion.linear import automatic_alpha
 
+from .image_splits import load
 from .runner import run_fits
 
 NAME = "bilinear_rank"
@@ -26,9 +26,8 @@ RANKS = (0, 1, 2, 3, 4)
 MULTIPLES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 
 
-@cache  # decompressing the images takes longer than most fits
 def _digits(digits: str, split: str, full: bool) -> tuple[Array, Array]:
-    X, y = datasets.load_mnist(split, full=full)
+    X, y = load("mnist", split, full)
     wanted = range(10) if digits == "all" else list(map(int, digits.split("v")))
     chosen = np.isin(y, wanted)
     return X[chosen], y[chosen]

@@ -1,9 +1,11 @@
 """The runner keeps every row, and each study still gives its stored results."""
 
 import importlib
+import runpy
 
 import pandas as pd
 import pytest
+from joblib import Parallel, delayed
 
 from companion.studies import load_results, runner
 
@@ -30,6 +32,14 @@ def test_a_small_row_repeats(name):
         # Another BLAS rounds differently, and training amplifies that a little.
         stored = {column: row[column] for column in measured}
         assert measured == pytest.approx(stored, rel=0.01, abs=0.005, nan_ok=True)
+
+
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_study_run_as_a_script_can_be_sent_to_other_processes(name):
+    # A script's functions travel by value, which a cached function cannot do.
+    fit = runpy.run_module(f"companion.studies.{name}", run_name="script")["fit"]
+    assert Parallel(2)([delayed(callable)(fit)]) == [True]
 
 
 @pytest.fixture
