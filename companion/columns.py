@@ -21,15 +21,16 @@ _ones = lru_cache(maxsize=8)(np.ones)  # making them takes as long as a small pr
 def column_ranges(X: Array) -> tuple[Array, Array]:
     """Return the least and the greatest value, (D,), in each column of X, (T, D).
 
-    It also runs `check_finite`, on blocks that then stay in the cache.
+    It also does the work of `check_finite`, and reads X from memory only once.
     """
     rows = max(2**19 // X[0].nbytes, 16) if X.flags.c_contiguous else len(X)
     least, most = X[0].copy(), X[0].copy()
     for start in range(0, len(X), rows):
         block = X[start : start + rows]
-        check_finite(block)
-        np.minimum(least, block.min(axis=0), out=least)
+        if not block.min() >= least.max():  # pixels soon skip this, having been zero
+            np.minimum(least, block.min(axis=0), out=least)
         np.maximum(most, block.max(axis=0), out=most)
+    check_finite(np.array([least, most]))
     return least, most
 
 

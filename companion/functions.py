@@ -129,8 +129,9 @@ def cross_entropy(scores: Array, labels: Array) -> tuple[float, Array]:
     T, K = scores.shape
     if K == 1:
         sign = np.where(labels, -1, 1).astype(scores.dtype)[:, None]
-        against = sign * scores  # the score of the wrong class
-        return float(softplus(against).sum()) / T, sigmoid(against) * sign / T
+        losses = softplus(sign * scores)  # of the wrong class's score
+        wrong = -np.expm1(-losses)  # and that class's probability
+        return float(losses.sum()) / T, wrong * sign / T
 
     shifted = scores - scores.max(axis=1, keepdims=True)
     gradient = np.exp(shifted)

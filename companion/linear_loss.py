@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from .columns import column_bulk
+from .columns import column_bulk, column_sums
 from .functions import Array, cross_entropy
 
 #: Products with this many entries of X at a time stay in cache: twice as fast.
 BLOCK_SIZE = 100_000
+
+#: This many bytes stay in the outer cache between the two products of a step.
+_CHUNK_BYTES = 2**23
 
 
 def outlier_limits(sample: Array, reach: float) -> tuple[Array, Array]:
@@ -72,21 +75,32 @@ class LinearLoss:
         logs = np.log(np.bincount(labels))
         prior = logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
         self.prior = (prior * fit_intercept).astype(X.dtype)
+        self._chunks = _cut(T, max(_CHUNK_BYTES // X[0].nbytes, 32))
         # A product with one vector copies nothing, so it gains nothing from blocks.
-        rows = max(BLOCK_SIZE // D, 32) if len(prior) > 1 else T
-        self._blocks = [slice(start, start + rows) for start in range(0, T, rows)]
+        self._block_rows = max(BLOCK_SIZE // D, 32) if len(prior) > 1 else T
 
     def __call__(self, W: Array, d: Array) -> tuple[float, Array, Array]:
         """Return the loss and its gradients in W (K, D) and in d (K,)."""
         columns = np.ascontiguousarray(W.T)  # BLAS is quickest with this layout
-        scores = np.empty((len(self._X), len(W)), W.dtype)
-        for block in self._blocks:
-            np.matmul(self._X[block], columns, out=scores[block])
-        scores = np.asfortranarray(scores)  # and the softmax with this one
-        scores += d - W @ self._shift
-        loss, errors = cross_entropy(scores, self.labels)
-        total_error = errors.sum(axis=0)
-        G = total_error[:, None] * -self._shift
-        for block in reversed(self._blocks):  # the last ones are still in cache
-            G += errors[block].T @ self._X[block]
+        offsets, loss = d - W @ self._shift, 0.0
+        G, total_error = np.zeros(W.shape, W.dtype), np.zeros(len(W), W.dtype)
+        for chunk in self._chunks:
+            X = self._X[chunk]
+            blocks, share = _cut(len(X), self._block_rows), len(X) / len(self._X)
+            scores = np.empty((len(X), len(W)), W.dtype)
+            for block in blocks:
+                np.matmul(X[block], columns, out=scores[block])
+            scores = np.asfortranarray(scores)  # and the softmax with this one
+            scores += offsets
+            mean, errors = cross_entropy(scores, self.labels[chunk])
+            errors *= share
+            loss += mean * share
+            total_error += column_sums(errors)
+            for block in reversed(blocks):  # the last ones are in the inner cache
+                G += errors[block].T @ X[block]
+        G -= total_error[:, None] * self._shift
         return loss, G, total_error * self.fit_intercept
+
+
+def _cut(n_rows: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, n_rows, size)]

@@ -17,11 +17,18 @@ def test_sums_and_ranges(X):
     assert_array_equal(columns.column_ranges(X), [X.min(axis=0), X.max(axis=0)])
 
 
+def test_ranges_notice_one_late_negative_pixel():
+    X = TALL.clip(0)
+    X[-1, 7] = -1
+    assert_array_equal(columns.column_ranges(X)[0], X.min(axis=0))
+
+
 @pytest.mark.parametrize("row", [0, 2500, -1])
-def test_ranges_refuse_a_missing_value_in_any_block(row):
-    X = TALL.copy()
-    X[row, 7] = np.nan
-    with pytest.raises(ValueError, match="NaN"):
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_ranges_refuse_a_bad_value_in_any_block(row, value):
+    X = TALL.clip(0)
+    X[row, 7] = value
+    with pytest.raises(ValueError, match="NaN" if np.isnan(value) else "infinity"):
         columns.column_ranges(X)
 
 

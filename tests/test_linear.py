@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 from sklearn import datasets as tables
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
@@ -223,3 +224,18 @@ def test_blank_features_get_no_weight_and_change_nothing(fit_intercept):
     np.testing.assert_allclose(model.intercept_, peer.intercept_, atol=1e-4)
     assert not model.coef_[0, [0, 3]].any()
     assert model.n_parameters_ == 5 + fit_intercept
+
+
+@pytest.mark.parametrize("K", [2, 4])
+def test_the_loss_of_large_data_adds_up_over_unequal_chunks(K):
+    rng = np.random.default_rng(0)
+    X, y = rng.random((4500, 500)), rng.integers(K, size=4500)  # 18 MB
+    loss = LinearLoss(X, y, fit_intercept=True)
+    W, d = rng.normal(size=(len(loss.prior), 500)) / 10, loss.prior + 1
+    scores = (X - loss.centre) @ W.T + d
+    p = softmax(scores if K > 2 else np.hstack([0 * scores, scores]), axis=1)
+    errors = (p - np.eye(K)[y])[:, -len(W) :] / len(X)
+    value, G, g = loss(W, d)
+    assert value == pytest.approx(-np.log(p[np.arange(len(X)), y]).mean())
+    np.testing.assert_allclose(G, errors.T @ (X - loss.centre), atol=1e-12)
+    np.testing.assert_allclose(g, errors.sum(axis=0), atol=1e-12)
