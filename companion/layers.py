@@ -94,10 +94,10 @@ def complementary_basis(a: np.ndarray) -> Result:
     g = np.empty((2, *a.T.shape), np.result_type(a, 1.0)).T  # laid out as by _stack
     on, off = g[..., 0], g[..., 1]
     limit = functions.exp_limit(g)
-    off[...] = a  # a plain copy changes the layout quickest
-    np.exp(np.negative(off, out=off).clip(-limit, limit, out=off), out=off)
-    np.divide(1, off + 1, out=on)
-    off *= on  # σ(-a) = exp(-a) σ(a): one exponential serves both
+    on[...] = a  # a plain copy changes the layout quickest
+    np.exp(on.clip(-limit, limit, out=on), out=on)
+    np.divide(1, on + 1, out=off)
+    on *= off  # σ(a) = exp(a) σ(-a): one exponential serves both
 
     def backward(delta: np.ndarray) -> tuple:
         return ((delta[..., 0] - delta[..., 1]) * on * off,)
