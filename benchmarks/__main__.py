@@ -12,6 +12,7 @@ import time
 import torch
 from threadpoolctl import threadpool_limits
 
+from benchmarks import data
 from benchmarks.cases import DTYPES, SIZES, find_families, load_cases
 from benchmarks.report import HEADER, Row, by_case, describe_machine, summarise
 from benchmarks.timing import run_race
@@ -29,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--name", default="", help="run the cases whose title contains this text")
     add("--size", nargs="+", choices=SIZES, default=SIZES)
     add("--dtype", nargs="+", choices=DTYPES, default=DTYPES)
+    add("--images", choices=data.LOADERS, default=data.images)
     add("--threads", nargs="+", type=int, choices=(1, 2))
     add("--repeats", type=int, default=3, help="readings per median (default: 3)")
     add("--clock", choices=CLOCKS, default="wall", help="cpu: for a busy machine")
@@ -45,6 +47,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_arguments()
+    data.images = options.images
     selected = [
         (case, size, dtype)
         for family in options.family

@@ -7,11 +7,15 @@ import numpy as np
 from companion import datasets
 
 N_EXAMPLES = {"small": 256, "book": 2560, "full": 60_000}
+LOADERS = {"mnist": datasets.load_mnist, "fashion": datasets.load_fashion_mnist}
+
+#: Which images stand for the digits. Choose before preparing any case.
+images = "mnist"
 
 
 @cache
 def _load(split: str, full: bool) -> tuple[np.ndarray, np.ndarray]:
-    X, y = datasets.load_mnist(split, full=full)
+    X, y = LOADERS[images](split, full=full)
     order = np.random.default_rng(0).permutation(len(X))
     return X[order].reshape(len(X), -1), y[order].astype(np.int64)
 
