@@ -16,6 +16,7 @@ from benchmarks import data
 from benchmarks.cases import DTYPES, SIZES, find_families, load_cases
 from benchmarks.report import HEADER, Row, by_case, describe_machine, summarise
 from benchmarks.timing import run_race
+from companion.studies.image_splits import LOADERS
 
 CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
 # Idle BLAS and OpenMP threads spin for about this many seconds before they sleep.
@@ -30,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--name", default="", help="run the cases whose title contains this text")
     add("--size", nargs="+", choices=SIZES, default=SIZES)
     add("--dtype", nargs="+", choices=DTYPES, default=DTYPES)
-    add("--images", choices=data.LOADERS, default=data.images)
+    add("--images", choices=LOADERS, default=data.images)
     add("--threads", nargs="+", type=int, choices=(1, 2))
     add("--repeats", type=int, default=3, help="readings per median (default: 3)")
     add("--clock", choices=CLOCKS, default="wall", help="cpu: for a busy machine")

@@ -4,10 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from companion import datasets
+from companion.studies.image_splits import LOADERS
 
 N_EXAMPLES = {"small": 256, "book": 2560, "full": 60_000}
-LOADERS = {"mnist": datasets.load_mnist, "fashion": datasets.load_fashion_mnist}
 
 #: Which images stand for the digits. Choose before preparing any case.
 images = "mnist"

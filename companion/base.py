@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .checks import check_array, check_finite, check_integer, check_labels
+from .columns import row_slices
 from .functions import Array, softmax
 
 SomeEstimator = TypeVar("SomeEstimator", bound="Estimator")
@@ -152,8 +153,8 @@ class Estimator:
         """Check new data, and apply `function` to it a few rows at a time."""
         data = self._check_input(X, name)
         results = []
-        for start in range(0, len(data), self._chunk_size):
-            chunk = data[start : start + self._chunk_size]
+        for rows in row_slices(len(data), self._chunk_size):
+            chunk = data[rows]
             self._check_values(chunk, name)
             results.append(function(chunk))
         return np.concatenate(results)

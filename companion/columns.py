@@ -10,6 +10,11 @@ from .functions import Array
 _LARGEST_COPY = 2**26  # bytes
 
 
+def row_slices(n_rows: int, size: int) -> list[slice]:
+    """Cut a table into runs of `size` rows; the last may be short."""
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
 def column_sums(X: Array) -> Array:
     """Return ``X.sum(axis=0)`` as a product, which is several times quicker."""
     return _ones(len(X), X.dtype) @ X
@@ -23,10 +28,10 @@ def column_ranges(X: Array) -> tuple[Array, Array]:
 
     It also does the work of `check_finite`, and reads X from memory only once.
     """
-    rows = max(2**19 // X[0].nbytes, 16) if X.flags.c_contiguous else len(X)
+    size = max(2**19 // X[0].nbytes, 16) if X.flags.c_contiguous else len(X)
     least, most = X[0].copy(), X[0].copy()
-    for start in range(0, len(X), rows):
-        block = X[start : start + rows]
+    for rows in row_slices(len(X), size):
+        block = X[rows]
         if not block.min() >= least.max():  # pixels soon skip this, having been zero
             np.minimum(least, block.min(axis=0), out=least)
         np.maximum(most, block.max(axis=0), out=most)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .columns import column_bulk, column_sums
+from .columns import column_bulk, column_sums, row_slices
 from .functions import Array, cross_entropy
 
 #: Products with this many entries of X at a time stay in cache: twice as fast.
@@ -75,7 +75,7 @@ class LinearLoss:
         logs = np.log(np.bincount(labels))
         prior = logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
         self.prior = (prior * fit_intercept).astype(X.dtype)
-        self._chunks = _cut(T, max(_CHUNK_BYTES // X[0].nbytes, 32))
+        self._chunks = row_slices(T, max(_CHUNK_BYTES // X[0].nbytes, 32))
         # A product with one vector copies nothing, so it gains nothing from blocks.
         self._block_rows = max(BLOCK_SIZE // D, 32) if len(prior) > 1 else T
 
@@ -86,7 +86,8 @@ class LinearLoss:
         G, total_error = np.zeros(W.shape, W.dtype), np.zeros(len(W), W.dtype)
         for chunk in self._chunks:
             X = self._X[chunk]
-            blocks, share = _cut(len(X), self._block_rows), len(X) / len(self._X)
+            blocks = row_slices(len(X), self._block_rows)
+            share = len(X) / len(self._X)
             scores = np.empty((len(X), len(W)), W.dtype)
             for block in blocks:
                 np.matmul(X[block], columns, out=scores[block])
@@ -100,7 +101,3 @@ class LinearLoss:
                 G += errors[block].T @ X[block]
         G -= total_error[:, None] * self._shift
         return loss, G, total_error * self.fit_intercept
-
-
-def _cut(n_rows: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, n_rows, size)]

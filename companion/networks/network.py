@@ -19,6 +19,7 @@ from ..checks import (
     check_labels,
     check_number,
 )
+from ..columns import row_slices
 from ..functions import Array, cross_entropy
 from ..layers import Backward, Layer, affine
 from .rescaling import Rescaled
@@ -351,7 +352,7 @@ class Network:
         """Cut the examples so that memory does not grow with their number."""
         values_per_example = 1 + sum(math.prod(w.shape[:-1]) for w in self.weights)
         size = min(max(2**20 // values_per_example, 64), 4096)
-        return [slice(start, start + size) for start in range(0, n_examples, size)]
+        return row_slices(n_examples, size)
 
     @contextmanager
     def _packed(self, dtype: Any) -> Iterator[Array]:
