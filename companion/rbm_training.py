@@ -13,7 +13,8 @@ from .optimize import cosine_decay, minibatches
 #: W, b and c, of shapes (H, D), (D,) and (H,).
 Parameters = tuple[Array, Array, Array]
 
-_LAG = 8  # how much later in a shared run of noise each chain starts
+#: How much later in a shared run of noise each chain starts.
+LAG = 8
 
 
 def initial_parameters(H: int, odds: Array, rng: np.random.Generator) -> Parameters:
@@ -132,7 +133,7 @@ def draw_visible(stack: Array, Q: Array, rng: np.random.Generator, out: Array) -
 def _windows(draw: Callable[..., Array], like: Array) -> Array:
     """Return noise shaped like a matrix, whose rows overlap in memory."""
     (S, D), size = like.shape, like.itemsize
-    lag = min(_LAG, D)
+    lag = min(LAG, D)
     noise = draw(size=(S - 1) * lag + D).astype(like.dtype, copy=False)
     return np.ndarray((S, D), like.dtype, noise, strides=(lag * size, size))
 
